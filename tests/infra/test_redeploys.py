@@ -61,3 +61,15 @@ def test_whatever_makes_sam_ask_for_a_version_changes_what_lambda_versions(chang
 def test_turning_express_on_for_a_built_workflow_earns_a_warning(build):
     build({})
     assert "cannot change a deployed `main`" in build({"stepfold.yaml": "express: [main]"})[1]
+
+
+def test_a_long_loop_earns_one_warning_when_the_last_build_was_by_the_first_release(build, tmp_path):
+    text = "- name: l\n  component: loop\n  vars: {max: 9000, until: false}\n  actions:\n  " + WORK
+    loop = {"workflows/long.yaml": text}
+    resources, _ = build(loop)
+    header = (tmp_path / "template.yaml").read_text().splitlines(keepends=True)[0]
+    del resources["UploadMarker"]
+    (tmp_path / "template.yaml").write_text(header + yaml.safe_dump({"Resources": resources}))
+    said = build(loop)[1]
+    assert (said.count("warning"), "`long` has a long loop" in said) == (1, True)
+    assert build(loop)[1] == ""

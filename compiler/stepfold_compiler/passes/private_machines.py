@@ -1,4 +1,8 @@
-"""Moves a region into a machine of its own: a batch, a stretch or a lane of a loop, or Express work."""
+"""Moves a region into a machine of its own: a batch, a stretch or a lane of a loop, or Express work.
+
+A run keeps its own definition through an upgrade, but starts the private machines of the new one, and hands them values
+by name. So a change to the compiler must leave the numbers in those names as they are.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +12,9 @@ from stepfold_compiler.calls.target import Call
 from stepfold_compiler.calls.workflow import Part
 from stepfold_compiler.expressions import Ambient, Expr, MakeMap, Variable, record
 from stepfold_compiler.ir.flow import Region
-from stepfold_compiler.ir.traversal import instructions, own_variables, with_expressions, written_in
+from stepfold_compiler.ir.traversal import instructions, own_variables, with_expressions, with_operations, written_in
 from stepfold_compiler.machine import PartKind
+from stepfold_compiler.passes.expanding.identify_calls import PLACE, without_unread_key
 from stepfold_compiler.source_map import Step
 from stepfold_compiler.unit import Unit
 
@@ -19,6 +24,7 @@ def split_off(unit: Unit, kind: PartKind, body: Region, step: Step, target: str 
     written = own_variables(body)
     # An inner region's own variable may seem to be read first, but never has a value outside it.
     reads = read_by(body) - (written_in(body) - written)
+    only_for_keys = reads - read_by(with_operations(body, without_unread_key))
     given: dict[str, Expr] = {name: Variable(name) for name in sorted(reads & written)}
     parameters: dict[tuple[str, ...], str] = {}
 
@@ -27,7 +33,7 @@ def split_off(unit: Unit, kind: PartKind, body: Region, step: Step, target: str 
         if path[0] not in ("variable", "input"):
             return expr
         if path not in parameters:
-            parameters[path] = unit.names.fresh(path[-1] or "input")
+            parameters[path] = unit.names.fresh(PLACE if path[-1] in only_for_keys else path[-1] or "input")
             given[parameters[path]] = expr
         return Variable(parameters[path])
 

@@ -80,7 +80,7 @@ class _Boxer:
     def _lower(self, builder: Builder, operation: BodyInstruction) -> None:
         step, is_large = operation.step, self._taint.yields_large(operation)
         match operation:
-            case Let() | Call() if growth := growth_in(operation, self._taint.boxed):
+            case Let() | Call() if operation.target and (growth := growth_in(operation, self._taint.boxed)):
                 self._grow(builder, step, operation.target, growth)
             case Let(_, target, value) if target in self._taint.boxed:
                 builder.assign(step, target, self._box_of(builder, step, value, self._inline))
@@ -128,12 +128,16 @@ class _Boxer:
     def _output_box(self, builder: Builder, step: Step, value: Expr, inline: int) -> Expr:
         """An output is downloaded as one object, so it cannot be a list in pieces."""
         has_pieces = any(growth_in(found, self._taint.boxed) for found in instructions(self._unit.body))
-        box = None if has_pieces and self._taint.reaches(value) else self._box_without_looking(value)
+        box = self._box_without_looking(value)
+        if box and has_pieces and self._taint.reaches(value):
+            return self._evaluated(builder, step, value, inline, "joined output")
         return box or self._evaluated(builder, step, value, inline)
 
-    def _grow(self, builder: Builder, step: Step, target: str | None, growth: Growth) -> None:
+    def _grow(self, builder: Builder, step: Step, target: str, growth: Growth) -> None:
         value, field, size = self._computed(growth.value), Literal(growth.field), Literal(self._inline)
-        builder.add(VALUES.call(step, target, "append", value=value, onto=growth.variable, field=field, size=size))
+        grown = builder.fresh(step.name or "value")
+        builder.add(VALUES.call(step, grown, "append", value=value, onto=growth.variable, field=field, size=size))
+        builder.assign(step, target, Variable(grown))
 
     def _box_without_looking(self, value: Expr) -> Expr | None:
         if isinstance(value, Literal) and not isinstance(value.value, dict):
@@ -145,8 +149,8 @@ class _Boxer:
             return then and otherwise and Conditional(value.condition, then, otherwise)
         return value if isinstance(value, Variable) else None
 
-    def _evaluated(self, builder: Builder, step: Step, value: Expr, inline: int | None) -> Variable:
-        target = builder.fresh(step.name or "value")
+    def _evaluated(self, builder: Builder, step: Step, value: Expr, inline: int | None, hint: str = "") -> Variable:
+        target = builder.fresh(hint or step.name or "value")
         builder.add(self._in_function(VALUES.call(step, target, "evaluate", value=value), inline))
         return Variable(target)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from stepfold_infra.cloudformation import Resources
+from stepfold_infra.finishing.versions import UPLOAD_MARKER
 from stepfold_infra.machines import machine_id
 from stepfold_infra.settings.model import START
 from stepfold_infra.stack import Stack
@@ -20,3 +21,14 @@ def check_redeploy(resources: Resources, stack: Stack) -> None:
             message = f"CloudFormation cannot change a deployed `{machine.name}` to or from an Express machine"
             hint = "if it is deployed, rename the workflow, or deploy once without it"
             stack.diagnostics.warning("machine-type", machine.contract.span, message, hint)
+    # The first release had no marker.
+    if UPLOAD_MARKER in resources.keys() - stack.previous.keys():
+        _check_upgrade(stack)
+
+
+def _check_upgrade(stack: Stack) -> None:
+    for machine in stack.machines.values():
+        if machine.role == "main" and machine_id(f"{machine.name}--loop1") in stack.previous:
+            message = f"`{machine.contract.key}` has a long loop, which runs of the first release may not get through"
+            hint = "the manual says which runs to let end before you deploy, under Production, Upgrading"
+            stack.diagnostics.warning("upgraded-loop", machine.contract.span, message, hint)

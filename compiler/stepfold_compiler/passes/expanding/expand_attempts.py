@@ -13,7 +13,7 @@ from typing import TypeGuard
 from stepfold_compiler.analysis.liveness import Afterwards, Live, read_by
 from stepfold_compiler.calls.retries import LONGEST_PAUSE, Retry
 from stepfold_compiler.calls.target import Call
-from stepfold_compiler.expressions import Ambient, Expr, Literal, Variable, apply
+from stepfold_compiler.expressions import NULL, Ambient, Expr, Literal, Variable, apply
 from stepfold_compiler.ir.builder import Builder, error_field, error_is, region_of
 from stepfold_compiler.ir.flow import Attempt, BodyInstruction, Handler, Region, Sleep
 from stepfold_compiler.ir.traversal import Instruction, instructions, is_ordinary_work, with_operations, written_in
@@ -26,6 +26,8 @@ ONE = Literal(1)
 _LIKELY_ATTEMPTS = 10
 # Keeps the arithmetic of a pause finite.
 _MOST_DOUBLINGS = 64
+# They double with each retried block around them.
+_MOST_PLACEHOLDERS = 500
 
 
 def expand_attempts(unit: Unit) -> None:
@@ -83,10 +85,7 @@ def _expand(unit: Unit, builder: Builder, attempt: Attempt, read_later: Live) ->
         return
     attempts = builder.let(step, "attempts", retry.attempts)
     delay = builder.let(step, "delay", retry.delay)
-    # All get a name, copied or not. Later names cross to private machines, and must be those of the first release.
-    copies = {name: builder.fresh(name) for name in sorted(filterfalse(holds_undos, written_in(attempt.body)))}
-    to_restore = sorted(copies.keys() & (read_by(attempt.body) | read_later))
-    at_entry = {name: builder.assign(step, copies[name], Variable(name)) for name in to_restore}
+    at_entry = _saved(unit, builder, attempt, read_later)
     number = builder.let(step, "attempt", ONE)
     head, done = builder.fresh("attempt"), builder.fresh("done")
     handler = Handler(builder.fresh("caught"), builder.fresh("error"))
@@ -113,6 +112,21 @@ def _expand(unit: Unit, builder: Builder, attempt: Attempt, read_later: Live) ->
         builder.assign(step, name, saved)
     builder.goto(head)
     builder.start(done)
+
+
+def _saved(unit: Unit, builder: Builder, attempt: Attempt, read_later: Live) -> dict[str, Variable]:
+    """A copy of each variable that a new attempt must find as the first one did."""
+    written = sorted(filterfalse(holds_undos, written_in(attempt.body)))
+    needed = read_by(attempt.body) | read_later
+    holds_names = unit.compilation.optimize and len(written) <= _MOST_PLACEHOLDERS
+    copies = {}
+    for name in written:
+        if name in needed:
+            copies[name] = builder.let(attempt.step, name, Variable(name))
+        elif holds_names:
+            # Tidying drops it, but it has taken a number, as in the first release. See `private_machines`.
+            builder.let(attempt.step, name, NULL)
+    return copies
 
 
 def _numbered(operation: BodyInstruction, number: Variable) -> BodyInstruction:

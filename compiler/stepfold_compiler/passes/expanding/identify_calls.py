@@ -10,15 +10,17 @@ from dataclasses import replace
 
 from stepfold_compiler.analysis.cycles import loops
 from stepfold_compiler.calls.target import Call
-from stepfold_compiler.expressions import Ambient, Expr, Literal, Variable, apply
+from stepfold_compiler.expressions import NULL, Ambient, Expr, Literal, Variable, apply
 from stepfold_compiler.ir.flow import BodyInstruction, ForEach, Let, ReadClock, Receive, Region, Sleep, Undo, UndoStep
 from stepfold_compiler.ir.traversal import instructions_inside, preceded, with_regions
 from stepfold_compiler.source_map import Step
 from stepfold_compiler.unit import Compilation
 
-# The stems of the counters that only a resumed run or an undo needs. A private machine is given variables by name, also
-# by runs that began before an upgrade, so these must not shift the numbers of others, and may arrive missing.
-PASS, PLACE = "pass", "place"
+# The stems of two counters that only a resumed run or an undo needs, and of the block that starts them. They must not
+# shift the numbers of other names (see `private_machines`), so each has a space, which no name in a workflow has.
+# A private machine may be started without the counters.
+PASS, PLACE, _PASSES = "at pass", "at place", "first pass"
+_VISIT = "visit"
 
 _Effect = Call | Receive | Sleep | ReadClock
 
@@ -30,27 +32,28 @@ class CallIdentifier:
         self._names = compilation.names
         self._sites: Counter[tuple[str, type]] = Counter()
 
-    def identify(self, region: Region, positions: tuple[Expr, ...] = ()) -> Region:
+    def identify(self, region: Region, positions: tuple[Expr, ...] = (), *, label: str = "entry") -> Region:
         repeated = {label for members in loops(region) for label in members}
-        counters: list[BodyInstruction] = []
+        counters: dict[str, list[BodyInstruction]] = {_VISIT: [], PASS: []}
         visits: dict[Step, Variable] = {}
         blocks = {}
-        for label, block in region.blocks.items():
+        for name, block in region.blocks.items():
             operations: list[BodyInstruction] = []
             for operation in block.operations:
                 step, here = operation.step, positions
-                if label in repeated and _has_effects(operation):
+                if name in repeated and _has_effects(operation):
                     # An undo has the positions of the work that it undoes.
                     if not (isinstance(operation, Undo) and step in visits):
-                        stem = "visit" if _reads_its_key(operation) else PASS
+                        stem = _VISIT if _reads_its_key(operation) else PASS
                         visit = visits[step] = Variable(self._names.fresh(stem))
                         so_far = apply("default", visit, Literal(0)) if stem == PASS else visit
-                        counters.append(Let(step, visit.name, Literal(0)))
+                        counters[stem].append(Let(step, visit.name, Literal(0)))
                         operations.append(Let(step, visit.name, apply("add", so_far, Literal(1))))
                     here = (*positions, visits[step])
                 operations.append(self._identified(operation, here) if _has_effects(operation) else operation)
-            blocks[label] = replace(block, operations=operations)
-        return preceded(Region(region.entry, blocks), self._names.fresh("entry"), counters)
+            blocks[name] = replace(block, operations=operations)
+        region = preceded(Region(region.entry, blocks), self._names.fresh(label), counters[_VISIT])
+        return preceded(region, self._names.fresh(_PASSES), counters[PASS])
 
     def _identified(self, operation: BodyInstruction, positions: tuple[Expr, ...]) -> BodyInstruction:
         if isinstance(operation, Call):
@@ -61,15 +64,27 @@ class CallIdentifier:
             return operation.with_event(key=key) if is_keyed else operation
         if isinstance(operation, Receive | ReadClock | Sleep):
             return replace(operation, key=self._key(operation, positions))
+        is_read = _reads_its_key(operation)
         if isinstance(operation, ForEach):
-            position = operation.position or self._names.fresh("position" if _reads_its_key(operation) else PLACE)
+            position = operation.position or self._names.fresh("position" if is_read else PLACE)
             operation, positions = replace(operation, position=position), (*positions, Variable(position))
-        return with_regions(operation, lambda inner: self.identify(inner, positions))
+        return with_regions(
+            operation, lambda inner: self.identify(inner, positions, label="entry" if is_read else _PASSES)
+        )
 
     def _key(self, effect: _Effect, positions: tuple[Expr, ...]) -> Expr:
         self._sites[named := (effect.step.name, type(effect))] += 1
         site = Literal(str(self._sites[named]))
         return apply("dotted", site, *positions) if positions else site
+
+
+def without_unread_key(operation: BodyInstruction) -> list[BodyInstruction]:
+    """Leaves out a key that only a resumed run or an undo needs."""
+    if isinstance(operation, Sleep | ReadClock):
+        return [replace(operation, key=NULL)]
+    if isinstance(operation, Call) and not operation.callee.needs_key:
+        return [operation.with_event(key=NULL)]
+    return [operation]
 
 
 def _reads_its_key(operation: BodyInstruction) -> bool:
