@@ -130,7 +130,7 @@ def check_timeout(seconds: float, span: Span, component: ComponentContract | Non
     """Warns of a call's `timeout` that its function cannot live to see."""
     if component and component.timeout and seconds > component.timeout:
         message = f"`{component.name}` is stopped after {component.timeout} s, before this timeout is up"
-        if component.module.startswith("stepfold_handlers."):
+        if component.is_built_in:
             diagnostics.warning("long-timeout", span, message, "shorten the timeout")
         else:
             hint = f"shorten this timeout, or raise the component's, to {LONGEST_FUNCTION} s at most"

@@ -168,7 +168,7 @@ def component_grants(contract: ComponentContract, use: Use, *, has_signals: bool
         grants += _JOURNAL
     if contract.name == MAILBOX:
         grants += [grant for operation in use.operations for grant in _MAILBOX_OPERATIONS[operation]]
-    elif has_signals and contract.uses_context and not contract.module.startswith("stepfold_handlers."):
+    elif has_signals and contract.uses_context and not contract.is_built_in:
         if contract.links is None:
             grants.append(_MAKE_LINKS)
         elif contract.links:

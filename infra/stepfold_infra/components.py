@@ -123,7 +123,7 @@ def _set_options(function: Function, contract: ComponentContract, stack: Stack) 
     function.options = function_options(contract.architecture, layers, contract.storage)
     if contract.concurrency is not None:
         function.options["ReservedConcurrentExecutions"] = contract.concurrency
-    vpc = None if contract.module.startswith("stepfold_handlers.") else stack.settings.functions.vpc
+    vpc = None if contract.is_built_in else stack.settings.functions.vpc
     if contract.vpc is not None:
         vpc = Vpc(**_with_settings(dict(contract.vpc), contract, stack)) if contract.vpc else None
     if vpc:

@@ -65,8 +65,7 @@ class Stack:
         return stages.stack_name(stage, self.settings, self.root)
 
     def span_of(self, component: ComponentContract) -> Span:
-        is_built_in = component.module.startswith("stepfold_handlers.")
-        return START if is_built_in else self.span_at(component.file, component.line)
+        return START if component.is_built_in else self.span_at(component.file, component.line)
 
     def span_at(self, file: Path | str, line: int) -> Span:
         return Span(Path(os.path.relpath(file, self.root)).as_posix(), line, 1)

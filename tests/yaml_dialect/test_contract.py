@@ -6,7 +6,7 @@ import pytest
 
 from stepfold.project import Project
 from stepfold_compiler.calls.target import Call
-from stepfold_compiler.diagnostics import Diagnostics, Source, Span
+from stepfold_compiler.diagnostics import Diagnostics, Source
 from stepfold_compiler.ir.flow import Cached
 from stepfold_compiler.ir.printer import print_workflow
 from stepfold_compiler.ir.traversal import instructions
@@ -14,8 +14,6 @@ from stepfold_compiler.yaml_dialect.frontend import parse
 from stepfold_compiler.yaml_dialect.parsing.nodes import read_nodes
 from stepfold_compiler.yaml_dialect.triggers import trigger_template
 from stepfold_handlers.jsonata import evaluate
-
-HERE = Span("stepfold.yaml", 3, 5)
 
 
 def test_the_contract_lists_inputs_outputs_and_signals():
@@ -61,7 +59,7 @@ def test_lowering_again_gives_the_same_ir(lower):
 
 
 def trigger_of(written, diagnostics):
-    return trigger_template(read_nodes(Source(HERE.file, json.dumps(written)), diagnostics), HERE, diagnostics)
+    return trigger_template(read_nodes(Source("stepfold.yaml", json.dumps(written)), diagnostics), diagnostics)
 
 
 def test_a_trigger_s_templates_read_its_event():

@@ -1,7 +1,7 @@
 """A bare number that loses digits is pointed out in the YAML files that are no workflows, too."""
 
 from stepfold.local.stub_file import read_stubs
-from stepfold_compiler.diagnostics import Diagnostics, Source, Span
+from stepfold_compiler.diagnostics import Diagnostics, Source
 from stepfold_compiler.yaml_dialect.triggers import trigger_template
 from stepfold_infra.settings import read_settings
 
@@ -19,7 +19,7 @@ triggers:
 def test_in_the_settings():
     diagnostics = Diagnostics()
     settings = read_settings(Source("stepfold.yaml", SETTINGS), diagnostics)
-    trigger_template(settings.triggers[0].input, Span("stepfold.yaml", 1, 1), diagnostics)
+    trigger_template(settings.triggers[0].input, diagnostics)
     assert [(found.code, found.span.line) for found in diagnostics] == [("lost-digits", line) for line in (3, 6, 7)]
     assert not diagnostics.failed
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from stepfold_compiler.diagnostics import CompilerBug, Diagnostics, Span
+from stepfold_compiler.diagnostics import CompilerBug, Diagnostics
 from stepfold_compiler.expressions import Ambient, Expr, Variable
 from stepfold_compiler.rendering import render
 from stepfold_compiler.source_map import Step
@@ -16,10 +16,10 @@ from stepfold_compiler.yaml_dialect.report import Report
 from stepfold_compiler.yaml_dialect.syntax import Path
 
 
-def trigger_template(node: Node, span: Span, diagnostics: Diagnostics) -> str:
+def trigger_template(node: Node, diagnostics: Diagnostics) -> str:
     """JSONata over `$event`."""
     report = Report()
-    expr = _EventLowering(report).lower(read_value(node, report), Scope(Step("trigger", span)))
+    expr = _EventLowering(report).lower(read_value(node, report), Scope(Step("trigger", node.span)))
     report.hand_over(diagnostics)
     return "null" if report.failed else str(render.render(expr, render.Scope(str, _no_ambient)))
 

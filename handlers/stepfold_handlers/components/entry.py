@@ -12,6 +12,7 @@ from stepfold_handlers import logs
 from stepfold_handlers.components.context import Context
 from stepfold_handlers.components.sdk import Component
 from stepfold_handlers.errors import Fault, Postponed, StepfoldError, StepfoldNotYet, StepfoldTerminal, Terminal, fault
+from stepfold_handlers.protocol.contracts import is_ours
 from stepfold_handlers.protocol.json_values import digest, encode
 from stepfold_handlers.protocol.schemas import Mismatch, conform, without_null_options
 from stepfold_handlers.protocol.wire import (
@@ -146,8 +147,7 @@ class _Call:
 
     def _secret(self, name: str) -> str:
         # Its role would refuse any other, and a local run should say so first. A built-in's depend on its arguments.
-        built_in = self.component.function.__module__.startswith("stepfold_handlers.")
-        if not built_in and name not in self.component.secrets:
+        if not is_ours(self.component.function.__module__) and name not in self.component.secrets:
             raise MissingSecret(f"{self.component.name} must list the secret: @component(secrets=[{name!r}])")
         return read_secret(name)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, ParamSpec, TypedDict, TypeVar, Unpack, overload
 
 from stepfold_handlers.builtins import BUILTINS
-from stepfold_handlers.protocol.contracts import ComponentContract, Parameter
+from stepfold_handlers.protocol.contracts import ComponentContract, Parameter, is_ours
 
 if TYPE_CHECKING:
     from stepfold_handlers.components.signature import Check, Signature
@@ -117,7 +117,7 @@ class Component(Generic[P, R]):
         )
 
     def _digest(self) -> str:
-        if self.function.__module__.startswith("stepfold_handlers."):
+        if is_ours(self.function.__module__):
             return BUILTINS[self.name].digest if self.name in BUILTINS else ""
         return _source_digest(Path(self._code.co_filename), self.function.__module__)
 

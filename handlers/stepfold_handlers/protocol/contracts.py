@@ -53,3 +53,11 @@ class ComponentContract(NamedTuple):
     concurrency: int | None = None
     # The signals that it may make links for, if not all.
     links: tuple[str, ...] | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        return is_ours(self.module)
+
+
+def is_ours(module: str) -> bool:
+    return module.startswith("stepfold_handlers.")

@@ -74,4 +74,4 @@ def _check_input(trigger: Trigger, machine: Machine, diagnostics: Diagnostics) -
 def _jsonata(node: Node, diagnostics: Diagnostics) -> str:
     from stepfold_compiler.yaml_dialect.triggers import trigger_template
 
-    return trigger_template(node, node.span, diagnostics)
+    return trigger_template(node, diagnostics)

@@ -200,7 +200,7 @@ def takes_a_number(contract: Contract | None, name: str) -> bool:
 
 
 def _is_built_in(contract: Contract) -> bool:
-    return isinstance(contract, ComponentContract) and contract.module.startswith("stepfold_handlers.")
+    return isinstance(contract, ComponentContract) and contract.is_built_in
 
 
 def _points_to(hint: str, name: str) -> bool:
