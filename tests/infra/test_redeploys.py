@@ -71,5 +71,5 @@ def test_a_long_loop_earns_one_warning_when_the_last_build_was_by_the_first_rele
     del resources["UploadMarker"]
     (tmp_path / "template.yaml").write_text(header + yaml.safe_dump({"Resources": resources}))
     said = build(loop)[1]
-    assert (said.count("warning"), "`long` has a long loop" in said) == (1, True)
+    assert (said.count("warning"), "a run of `long` from the first release" in said) == (1, True)
     assert build(loop)[1] == ""

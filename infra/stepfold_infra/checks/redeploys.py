@@ -29,6 +29,6 @@ def check_redeploy(resources: Resources, stack: Stack) -> None:
 def _check_upgrade(stack: Stack) -> None:
     for machine in stack.machines.values():
         if machine.role == "main" and machine_id(f"{machine.name}--loop1") in stack.previous:
-            message = f"`{machine.contract.key}` has a long loop, which runs of the first release may not get through"
+            message = f"a run of `{machine.contract.key}` from the first release may fail if it hands over a long loop"
             hint = "the manual says which runs to let end before you deploy, under Production, Upgrading"
             stack.diagnostics.warning("upgraded-loop", machine.contract.span, message, hint)
