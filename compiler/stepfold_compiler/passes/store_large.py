@@ -135,6 +135,7 @@ class _Boxer:
 
     def _grow(self, builder: Builder, step: Step, target: str, growth: Growth) -> None:
         value, field, size = self._computed(growth.value), Literal(growth.field), Literal(self._inline)
+        # Named as `_evaluated` would name it, which the first release used here. See `private_machines`.
         grown = builder.fresh(step.name or "value")
         builder.add(VALUES.call(step, grown, "append", value=value, onto=growth.variable, field=field, size=size))
         builder.assign(step, target, Variable(grown))

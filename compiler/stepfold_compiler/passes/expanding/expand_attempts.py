@@ -26,7 +26,7 @@ ONE = Literal(1)
 _LIKELY_ATTEMPTS = 10
 # Keeps the arithmetic of a pause finite.
 _MOST_DOUBLINGS = 64
-# They double with each retried block around them.
+# Each retried block has a placeholder for those of the blocks inside it, so their number doubles with depth.
 _MOST_PLACEHOLDERS = 500
 
 

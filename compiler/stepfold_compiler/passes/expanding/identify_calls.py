@@ -32,27 +32,28 @@ class CallIdentifier:
         self._names = compilation.names
         self._sites: Counter[tuple[str, type]] = Counter()
 
-    def identify(self, region: Region, positions: tuple[Expr, ...] = (), *, label: str = "entry") -> Region:
+    def identify(self, region: Region, positions: tuple[Expr, ...] = (), *, stem: str = "entry") -> Region:
+        """`stem` names the block that is put before the region."""
         repeated = {label for members in loops(region) for label in members}
         counters: dict[str, list[BodyInstruction]] = {_VISIT: [], PASS: []}
         visits: dict[Step, Variable] = {}
         blocks = {}
-        for name, block in region.blocks.items():
+        for label, block in region.blocks.items():
             operations: list[BodyInstruction] = []
             for operation in block.operations:
                 step, here = operation.step, positions
-                if name in repeated and _has_effects(operation):
+                if label in repeated and _has_effects(operation):
                     # An undo has the positions of the work that it undoes.
                     if not (isinstance(operation, Undo) and step in visits):
-                        stem = _VISIT if _reads_its_key(operation) else PASS
-                        visit = visits[step] = Variable(self._names.fresh(stem))
-                        so_far = apply("default", visit, Literal(0)) if stem == PASS else visit
-                        counters[stem].append(Let(step, visit.name, Literal(0)))
+                        kind = _VISIT if _reads_its_key(operation) else PASS
+                        visit = visits[step] = Variable(self._names.fresh(kind))
+                        so_far = apply("default", visit, Literal(0)) if kind == PASS else visit
+                        counters[kind].append(Let(step, visit.name, Literal(0)))
                         operations.append(Let(step, visit.name, apply("add", so_far, Literal(1))))
                     here = (*positions, visits[step])
                 operations.append(self._identified(operation, here) if _has_effects(operation) else operation)
-            blocks[name] = replace(block, operations=operations)
-        region = preceded(Region(region.entry, blocks), self._names.fresh(label), counters[_VISIT])
+            blocks[label] = replace(block, operations=operations)
+        region = preceded(Region(region.entry, blocks), self._names.fresh(stem), counters[_VISIT])
         return preceded(region, self._names.fresh(_PASSES), counters[PASS])
 
     def _identified(self, operation: BodyInstruction, positions: tuple[Expr, ...]) -> BodyInstruction:
@@ -69,7 +70,7 @@ class CallIdentifier:
             position = operation.position or self._names.fresh("position" if is_read else PLACE)
             operation, positions = replace(operation, position=position), (*positions, Variable(position))
         return with_regions(
-            operation, lambda inner: self.identify(inner, positions, label="entry" if is_read else _PASSES)
+            operation, lambda inner: self.identify(inner, positions, stem="entry" if is_read else _PASSES)
         )
 
     def _key(self, effect: _Effect, positions: tuple[Expr, ...]) -> Expr:
