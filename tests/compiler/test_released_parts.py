@@ -21,6 +21,6 @@ def test_a_private_machine_uses_only_names_that_the_first_release_knows(tmp_path
     for name, released in case["names"].items():
         used = re.findall(r"[`']([\w ]+#\d+)[`']", json.dumps(machines[name].definition))
         # These two counters may arrive missing.
-        needed = {it for it in used if not it.startswith(("at pass#", "at place#"))}
+        needed = {it for it in used if not it.startswith(("_pass#", "_place#"))}
         assert needed
         assert needed <= set(released), name

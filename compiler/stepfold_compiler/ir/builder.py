@@ -174,7 +174,7 @@ class Builder:
     @contextmanager
     def catching(self, body: Callable[[], object]) -> Iterator[Variable]:
         """Runs `body`. What is built inside runs only if that fails, with any error, and is given the error value."""
-        handler, done = Handler(self.fresh("caught"), self.fresh("caught error")), self.fresh("done")
+        handler, done = Handler(self.fresh("caught"), self.fresh("_error")), self.fresh("done")
         with self.handled_by(handler):
             body()
         self.goto(done)

@@ -130,7 +130,7 @@ class _Boxer:
         has_pieces = any(growth_in(found, self._taint.boxed) for found in instructions(self._unit.body))
         box = self._box_without_looking(value)
         if box and has_pieces and self._taint.reaches(value):
-            return self._evaluated(builder, step, value, inline, "joined output")
+            return self._evaluated(builder, step, value, inline, "_joined")
         return box or self._evaluated(builder, step, value, inline)
 
     def _grow(self, builder: Builder, step: Step, target: str, growth: Growth) -> None:

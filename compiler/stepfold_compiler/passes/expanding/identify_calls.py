@@ -17,9 +17,9 @@ from stepfold_compiler.source_map import Step
 from stepfold_compiler.unit import Compilation
 
 # The stems of two counters that only a resumed run or an undo needs, and of the block that starts them. They must not
-# shift the numbers of other names (see `private_machines`), so each has a space, which no name in a workflow has.
+# shift the numbers of other names (see `private_machines`), so they are unlike any that a step is given.
 # A private machine may be started without the counters.
-PASS, PLACE, _PASSES = "at pass", "at place", "first pass"
+PASS, PLACE, _PASSES = "_pass", "_place", "_passes"
 _VISIT = "visit"
 
 _Effect = Call | Receive | Sleep | ReadClock
