@@ -69,7 +69,8 @@ def _side(region: Region, block: Block, label: str, entries: int) -> tuple[list[
     ending = side.terminator
     same_handler = side.handler == block.handler
     if isinstance(ending, Raise) and isinstance(ending.error, Apply) and ending.error.operation == "make_error":
-        raising = Let(ending.step, f"raised in {label}", Fault(ending.error))
+        # The label comes first, since `Names` may later make any name that ends in a number.
+        raising = Let(ending.step, f"{label} raises", Fault(ending.error))
         return ([*lets, raising], None) if same_handler else ([], label)
     if isinstance(ending, Goto) and (same_handler or not any(effect_of(let).can_fail for let in lets)):
         return lets, ending.label

@@ -30,7 +30,7 @@ def _decided(block: Block) -> Block:
             return replace(block, terminator=Goto(then if holds else otherwise))
         case Branch(step, condition, then, otherwise) if then == otherwise:
             # Named after the label, since an inner region may not write a variable of an outer one.
-            check = Let(step, f"unused before {then}", condition)
+            check = Let(step, f"{then} checks", condition)
             return replace(block, operations=[*block.operations, check], terminator=Goto(then))
     return block
 

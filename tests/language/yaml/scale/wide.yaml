@@ -77,6 +77,24 @@
       actions: [{name: f, component: "kit:flaky", vars: {key: "{{ row.output }}", failures: "{{ row.index | lt:2 | when:1,0 }}"}}]
   expect: {calls: [a, b, a, b, c, d]}
 
+- name: a-loop-that-tolerates-may-stand-in-the-handler-of-another
+  workflow: |
+    actions:
+      - name: g
+        component: group
+        actions:
+          - name: a
+            component: "kit:double"
+            each: {items: "{{ var.xs }}", tolerate: 1}
+            vars: {n: "{{ item }}"}
+            undo: {component: "kit:double", vars: {n: 0}}
+        on_error:
+          - actions:
+              - {name: b, component: "kit:double", each: {items: [1, 2], concurrency: 2, tolerate: 1}, vars: {n: "{{ item }}"}}
+    outputs: {ns: "{{ b.n }}"}
+  input: {xs: [x, y]}
+  expect: {output: {ns: [2, 4]}}
+
 - name: a-percentage-is-at-most-a-hundred
   workflow: |
     - {name: a, component: "kit:echo", each: {items: [1], tolerate: 120%}}  # error
