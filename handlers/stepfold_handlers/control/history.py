@@ -51,6 +51,8 @@ def started_by(map_run: str, client: Any = None) -> list[str]:
 def assigned_in(events: Iterable[Event], before_reading_part: Callable[[str], None] | None = None) -> dict[str, str]:
     """The JSON of each variable, in the order of their last assignments. A part that was still awaited counts too."""
     variables: dict[str, str] = {}
+    # Assignments, and the ARNs of parts. A part that a sibling's failure cut off must not override what came later.
+    in_order: list[dict[str, str] | str] = []
     awaited: dict[str, str] = {}
     # Branches interleave their events, so each event's state is found through the event that led to it.
     states: dict[int, str] = {}
@@ -66,33 +68,42 @@ def assigned_in(events: Iterable[Event], before_reading_part: Callable[[str], No
         entered = event.get("stateEnteredEventDetails")
         state = states[event["id"]] = entered["name"] if entered else states.get(event.get("previousEventId", 0), "")
         if exited := event.get("stateExitedEventDetails"):
-            assign(exited.get("assignedVariables", {}))
+            in_order.append(exited.get("assignedVariables", {}))
             awaited.pop(exited["name"], None)
             in_flight.discard(exited["name"])
         elif part := _started(event) or event.get("mapRunStartedEventDetails", {}).get("mapRunArn"):
             awaited[state] = part
+            in_order.append(part)
         elif task := event.get("taskScheduledEventDetails"):
             scheduled[state] = task["parameters"]
         elif event["type"] == "TaskStarted":
             in_flight.add(state)
         elif event["type"] in _TASK_FAILURES:
             in_flight.discard(state)
+    for found in in_order:
+        if isinstance(found, dict):
+            assign(found)
+        elif found in awaited.values():
+            assign(_of_awaited(found, before_reading_part))
     for state in in_flight:
         # A stop does not stop a function. So a finalizer whose last call has begun has run, and must not run again.
         sent = json.loads(scheduled[state]).get("Payload")
         if isinstance(sent, dict) and sent.get("always"):
             variables |= {FINALIZED: str(sent[FINALIZED])} if sent.get(FINALIZED) else {}
             variables[f"{UNDER_WAY}{sent.get('step')} {sent.get('key')}"] = "true"
-    for part in awaited.values():
-        if _MAP_RUN in part:
-            variables[AWAITED_LANES + part] = "true"
-        elif express := _RUN_OF_EXPRESS_PART.search(part):
-            variables[AWAITED_EXPRESS + express[1]] = "true"
-        elif _EXECUTION_OF_PART.search(part):
-            if before_reading_part:
-                before_reading_part(part)
-            assign(assigned_in(events_of(part), before_reading_part))
     return variables
+
+
+def _of_awaited(part: str, before_reading_part: Callable[[str], None] | None) -> dict[str, str]:
+    if _MAP_RUN in part:
+        return {AWAITED_LANES + part: "true"}
+    if express := _RUN_OF_EXPRESS_PART.search(part):
+        return {AWAITED_EXPRESS + express[1]: "true"}
+    if not _EXECUTION_OF_PART.search(part):
+        return {}
+    if before_reading_part:
+        before_reading_part(part)
+    return assigned_in(events_of(part), before_reading_part)
 
 
 def halt(part: str) -> None:

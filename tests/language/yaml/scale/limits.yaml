@@ -110,6 +110,28 @@
   args: [--cancel-at, 1m]
   expect: {status: cancelled, calls: [400, 400]}
 
+- name: a-stretch-that-a-sibling-cut-off-does-not-hide-what-a-later-attempt-finished
+  workflow: |
+    - name: both
+      component: group
+      parallel: true
+      retry: {count: 2}
+      actions:
+        - name: round
+          component: loop
+          vars: {max: 30, until: false}
+          actions:
+            - {name: nap, component: sleep, vars: {for: 2s}}
+            - {name: seen, component: "kit:double", vars: {n: "{{ round.index }}"}}
+        - name: other
+          component: group
+          actions:
+            - {name: pause, component: sleep, vars: {for: 31s}}
+            - {name: once, component: "kit:flaky", vars: {key: k, failures: 1}}
+    - {name: end, component: "kit:echo", always: true, vars: {value: "last {{ seen.n }}"}}
+  args: [--cancel-at, 37s]
+  expect: {status: cancelled, last_call: last 2}
+
 - name: parallel-branches-may-be-large
   workflow: |
     actions:
