@@ -169,3 +169,16 @@
   runs:
     - {expect: {output: {whole: {errors: []}, parts: [[], [], null]}}}
     - {input: {go: true}, expect: {output: {whole: {output: [1], errors: []}, parts: [[1], [], null]}}}
+
+- name: an-else-that-is-not-taken-has-empty-lists-though-a-sleep-has-its-name
+  workflow: |
+    actions:
+      - name: s
+        component: sleep
+        if: "{{ var.rest }}"
+        vars: {for: 3s}
+        else: {name: s, component: "kit:double", each: {items: [1, 2]}, vars: {n: "{{ item }}"}}
+    outputs: {ns: "{{ s.n }}"}
+  runs:
+    - {input: {rest: true}, expect: {output: {ns: []}}}
+    - {input: {rest: false}, expect: {output: {ns: [2, 4]}}}

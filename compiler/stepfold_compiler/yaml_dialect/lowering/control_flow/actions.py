@@ -80,7 +80,7 @@ class Actions:
 
         def then() -> None:
             self._run(builder, action, scope)
-            own = published_names((*action.body, *action.remedies)) | {action.name}
+            own = published_names([replace(action, otherwise=None)])
             publish_skipped(results, builder, action.alternatives()[1:2], own)
             note(action)
             taken.update(results.save(before))
