@@ -1,4 +1,5 @@
 # Workflows, and the numbered names that each private machine took or gave back in the first release, b825f04.
+# `sends` are exactly those that its main machine sent.
 
 in a group:
   workflow: |
@@ -16,6 +17,8 @@ in a group:
     - {name: e, component: "k:do", always: true, vars: {n: "{{ o.n }}"}}
   names:
     m--loop1: [index#2, n#1, run error#1]
+  sends:
+    loop1: [index#2, n#1, run error#1]
 
 in a retried group:
   workflow: |
@@ -34,6 +37,8 @@ in a retried group:
     - {name: e, component: "k:do", always: true, vars: {n: "{{ o.n }}"}}
   names:
     m--loop1: [attempt#3, index#3, n#1, next#1, o#2, run error#1]
+  sends:
+    loop1: [attempt#3, index#3, n#1, next#1, o#2, run error#1]
 
 in a retried parallel group:
   workflow: |
@@ -54,6 +59,9 @@ in a retried parallel group:
   names:
     m--loop1: [index#4, n#1]
     m--loop2: [attempt#3, error#5, index#3, n#2, o#3, run error#1]
+  sends:
+    loop1: [index#4, n#1]
+    loop2: [attempt#3, n#2, o#3, run error#1]
 
 in two retried groups:
   workflow: |
