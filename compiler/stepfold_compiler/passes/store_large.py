@@ -130,6 +130,7 @@ class _Boxer:
         has_pieces = any(growth_in(found, self._taint.boxed) for found in instructions(self._unit.body))
         box = self._box_without_looking(value)
         if box and has_pieces and self._taint.reaches(value):
+            # The first release made no call here, so this one must not take a number of the step's.
             return self._evaluated(builder, step, value, inline, "_joined")
         return box or self._evaluated(builder, step, value, inline)
 
